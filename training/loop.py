@@ -176,11 +176,16 @@ def batches_by_length(lengths: list[int], size: int, seed: int) -> list[list[int
 
 
 def _skip_unread_tokens(model: Any) -> None:
-    """BERT's classifier reads the first token alone, so the last layer can drop the others."""
+    """These classifiers read the first token alone, so the last layer can drop the others."""
     if model.config.model_type == "bert":
-        model.bert.encoder.layer[-1].attention.output.register_forward_pre_hook(
-            lambda _, inputs: tuple(states[:, :1] for states in inputs)
-        )
+        after_attention = model.bert.encoder.layer[-1].attention.output
+    elif model.config.model_type == "distilbert":
+        after_attention = model.distilbert.transformer.layer[-1].sa_layer_norm
+    else:
+        return
+    after_attention.register_forward_pre_hook(
+        lambda _, inputs: tuple(states[:, :1] for states in inputs)
+    )
 
 
 def _save(stateful: dict[str, Any], progress: Progress, file: Path) -> None:
