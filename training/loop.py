@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -96,6 +97,11 @@ class Loop:
                 # Dropout then repeats after a restart, with no generator state to save.
                 torch.manual_seed(hash((recipe.seed, progress.step, accelerator.process_index)))
                 accelerator.backward(self._loss(model, ids, targets, rows))
+                if recipe.adversarial_step:
+                    with self._embeddings_pushed_uphill():
+                        accelerator.backward(self._loss(model, ids, targets, rows))
+                if recipe.freeze_embeddings:
+                    self.model.get_input_embeddings().weight.grad = None
                 accelerator.clip_grad_norm_(model.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
@@ -132,6 +138,15 @@ class Loop:
             {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
         ]
         return torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
+
+    @contextmanager
+    def _embeddings_pushed_uphill(self) -> Iterator[None]:
+        """The fast gradient method: a second look at the batch, with its words made harder."""
+        table = self.model.get_input_embeddings().weight
+        before = table.data.clone()
+        table.data += self.recipe.adversarial_step * table.grad / table.grad.norm().clamp(min=1e-12)
+        yield
+        table.data.copy_(before)
 
     def _loss(self, model: Any, ids: list[list[int]], targets: Matrix, rows: list[int]) -> Any:
         own = self._own_share(rows)

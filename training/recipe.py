@@ -19,6 +19,7 @@ class Mixture:
     copies: int = 4
     joined_pairs: int = 16_000
     named: int = 0
+    spliced: int = 0
     wikipedia_share: float = 1.0
     emgsd_copies: int = 1
     emgsd_share: float = 1.0
@@ -41,6 +42,8 @@ class Recipe:
     warmup_share: float = 0.06
     weight_decay: float = 0.01
     dropout: bool = True
+    freeze_embeddings: bool = False
+    adversarial_step: float = 0.0
     max_tokens: int = 128
     seed: int = 42
     teachers: str = ""
@@ -53,6 +56,8 @@ class Recipe:
         for name in ("epochs", "batch_size", "learning_rate", "max_tokens", "save_every_steps"):
             if getattr(self, name) <= 0:
                 raise HeartsError(f"The recipe's {name} must be above 0.")
+        if self.mixture and self.mixture.spliced and not self.teachers:
+            raise HeartsError("Spliced sentences have no labels. Give the recipe `teachers`.")
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

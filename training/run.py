@@ -29,6 +29,7 @@ from training.engine_graph import write_engine
 from training.loop import Loop, start_accelerator
 from training.mixture import mix
 from training.recipe import Mixture, Recipe
+from training.variation import SPLICED
 
 FORMAT_VERSION = 1
 
@@ -163,7 +164,8 @@ def _targets(data: Data, recipe: Recipe, device: str) -> metrics.Matrix:
     targets = np.eye(len(data.labels))[[data.labels.index(e.label) for e in data.train]]
     if teachers := recipe.teachers.split():
         taught = [_probabilities(name, data.train, data.labels, device) for name in teachers]
-        targets += recipe.teacher_share * (np.mean(taught, axis=0) - targets)
+        shares = [[1 if e.source == SPLICED else recipe.teacher_share] for e in data.train]
+        targets += np.array(shares) * (np.mean(taught, axis=0) - targets)
     return np.asarray(targets * np.array([[example.weight] for example in data.train]))
 
 

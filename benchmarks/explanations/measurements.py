@@ -1,6 +1,6 @@
 """What the study measures on one sentence."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from benchmarks.explanations import quality
 from benchmarks.explanations.paper_recipe import PaperRecipe
 from hearts import Agreement
 from hearts.explanation import MaskedText, exact_shapley, shapley_values
+from hearts.scorers import Scorer
 
 Record = dict[str, Any]
 
@@ -19,9 +20,20 @@ METHODS = ("shap", "lime", "integrated_gradients", "random")
 _SEEDS = 5
 
 
-def study_sentence(model: str | None, row: Record) -> Record:
-    detector, paper = _tools(model)
-    explanation = hearts.explain(row["text"], model=model, integrated_gradients=True)
+@dataclass(frozen=True)
+class Subject:
+    """Names the model, so that each worker process can load its own."""
+
+    model: str | None
+    device: str
+
+    def load(self) -> Scorer:
+        return hearts.load_scorer(self.model, device=self.device)
+
+
+def study_sentence(subject: Subject, row: Record) -> Record:
+    detector, paper = _tools(subject)
+    explanation = hearts.explain(row["text"], model=subject.load(), integrated_gradients=True)
     words, rng = explanation.words, np.random.default_rng(list(row["text"].encode()))
     weights = {name: np.array([getattr(word, name) for word in words]) for name in METHODS[:-1]}
     weights["random"] = rng.normal(size=len(words))
@@ -52,20 +64,20 @@ def study_sentence(model: str | None, row: Record) -> Record:
     }
 
 
-def estimate_accuracy(model: str | None, row: Record) -> Record:
-    game = MaskedText(row["text"], _tools(model)[0].target)
+def estimate_accuracy(subject: Subject, row: Record) -> Record:
+    game = MaskedText(row["text"], _tools(subject)[0].target)
     exact = exact_shapley(game, len(game.words))
     estimate = shapley_values(game, len(game.words), np.random.default_rng(0))
     return {"cosine": Agreement.between(exact, estimate).cosine}
 
 
-def seed_stability(model: str | None, row: Record) -> Record:
-    runs = [hearts.explain(row["text"], seed, model=model) for seed in range(_SEEDS)]
+def seed_stability(subject: Subject, row: Record) -> Record:
+    runs = [hearts.explain(row["text"], seed, model=subject.load()) for seed in range(_SEEDS)]
     cosines = [run.agreement.cosine for run in runs if run.agreement.cosine is not None]
     return {"deviation": float(np.std(cosines, ddof=1)) if len(cosines) > 1 else None}
 
 
 @cache
-def _tools(model: str | None) -> tuple[hearts.Detector, PaperRecipe]:
-    detector = hearts.Detector(model)
+def _tools(subject: Subject) -> tuple[hearts.Detector, PaperRecipe]:
+    detector = hearts.Detector(subject.load())
     return detector, PaperRecipe(lambda texts: [score for score, _ in detector.target(texts)])

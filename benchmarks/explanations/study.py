@@ -18,7 +18,7 @@ from tqdm.auto import tqdm
 
 import hearts
 from benchmarks.explanations import measurements, summary
-from benchmarks.explanations.measurements import Record
+from benchmarks.explanations.measurements import Record, Subject
 from dataset_builder.emgsd_builder import COMPONENTS
 from hearts.errors import exit_on_error
 from hearts.explanation import find_words
@@ -42,15 +42,15 @@ def draw(rows: list[Record], detections: list[hearts.Detection], size: int) -> l
 
 def _run(
     pool: Executor,
-    measure: Callable[[str | None, Record], Record],
-    model: str | None,
+    measure: Callable[[Subject, Record], Record],
+    subject: Subject,
     rows: list[Record],
     cache: Path,
 ) -> list[Record]:
     """Each result is saved as it arrives, so a second run carries on from there."""
     files = [cache / f"{measure.__name__}-{_digest(row)}.json" for row in rows]
     missing = {file: row for file, row in zip(files, rows, strict=True) if not file.exists()}
-    results = pool.map(partial(measure, model), missing.values())
+    results = pool.map(partial(measure, subject), missing.values())
     for file, result in zip(
         missing, tqdm(results, measure.__name__, len(missing), mininterval=5), strict=True
     ):
@@ -65,6 +65,8 @@ def _digest(content: object) -> str:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.explanations.study", description=__doc__)
     parser.add_argument("--model", help="a folder or Hub id (default: the bundled model)")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--workers", type=int, default=core_count(), help="processes to use")
     parser.add_argument("--dataset", default="emgsd")
     parser.add_argument("--sentences", type=int, default=1005)
     parser.add_argument(
@@ -76,24 +78,24 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     rows = load_dataset(args.dataset, split="test").to_list()
     random.Random(0).shuffle(rows)
-    detections = hearts.detect([row["text"] for row in rows], args.model)
+    subject = Subject(args.model, args.device)
+    detections = hearts.detect([row["text"] for row in rows], subject.load())
     sample = draw(rows, detections, args.sentences)
     mid_length = [row for row in rows if 10 <= len(find_words(row["text"])) <= 14]
     # Named after the scores, so that another model's results are never mixed in.
     cache = args.cache / _digest([round(found.score, 2) for found in detections[:200]])
     cache.mkdir(parents=True, exist_ok=True)
-    workers = core_count()
     os.environ.update(HEARTS_THREADS="1", OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(args.workers, get_context("spawn")) as pool:
         studied, estimates, seeds = (
-            _run(pool, measure, args.model, chosen, cache)
+            _run(pool, measure, subject, chosen, cache)
             for measure, chosen in (
                 (measurements.study_sentence, sample),
                 (measurements.estimate_accuracy, mid_length[: args.checks]),
                 (measurements.seed_stability, rows[: args.checks]),
             )
         )
-    figures = summary.summarise(studied, estimates, seeds)
+    figures = summary.summarise(studied, estimates, seeds) | {"device": args.device}
     args.out.mkdir(parents=True, exist_ok=True)
     write_json(args.out / "study.json", figures)
     summary.plot_top_words(studied, args.out / "top-words.png")

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import datasets
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.metrics import f1_score
 import hearts
 from hearts import HeartsError
 from training.emissions import EnergyMeter
-from training.loop import batches_by_length
+from training.loop import Loop, batches_by_length, start_accelerator
 from training.metrics import calibration_error, macro_f1
 from training.recipe import RECIPES, load_recipe
 from training.run import train
@@ -86,6 +87,19 @@ def test_a_finished_run_is_kept_and_never_overwritten(finished, toy_settings, tm
         train(load_recipe("compact", toy_settings), tmp_path)
 
 
+def test_a_run_saved_before_a_setting_existed_is_still_recognised(
+    toy_settings, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("training.run.mix", lambda data, *_: data)
+    recipe = load_recipe("compact", [*toy_settings, "epochs=1", "mixture.copies=1"])
+    record = train(recipe, tmp_path)
+    del record["recipe"]["dropout"], record["recipe"]["mixture"]["spliced"]
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    assert train(replace(recipe, dropout=True), tmp_path) == record
+    with pytest.raises(HeartsError, match="different recipe"):
+        train(recipe, tmp_path)
+
+
 def test_a_student_learns_from_its_teacher(finished, toy_settings, tmp_path):
     mislabelled = save_toy_dataset(tmp_path / "data", flip_test=True)
     (mislabelled / "train.parquet").write_bytes((mislabelled / "test.parquet").read_bytes())
@@ -149,12 +163,29 @@ def test_every_recipe_loads(file):
         ("compact", ["epoch=2"], "Unknown recipe setting 'epoch'"),
         ("compact", ["epochs=many"], "must be of type int"),
         ("compact", ["epochs=0"], "above 0"),
+        ("compact", ["mixture.spliced=5"], "`teachers`"),
         ("compact", ["dataset=nowhere"], "make dataset"),
     ],
 )
 def test_a_bad_recipe_gets_a_clear_error(recipe, overrides, message, tmp_path):
     with pytest.raises(HeartsError, match=message):
         train(load_recipe(recipe, overrides), tmp_path)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "distilbert"])
+def test_skipping_unread_tokens_changes_no_logit(model_type, tiny_model):
+    import torch
+    from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+
+    tokenizer, texts = AutoTokenizer.from_pretrained(tiny_model), ["men are slow", "noon"]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(model_type, vocab_size=200, initializer_range=0.5, **sizes)
+    model = AutoModelForSequenceClassification.from_config(config).eval()
+    with torch.no_grad():
+        expected = model(**tokenizer(texts, padding=True, return_tensors="pt")).logits
+    loop = Loop(start_accelerator(), model, tokenizer, load_recipe("compact"))
+    model.to(loop.accelerator.device)
+    assert loop.predict(texts) == pytest.approx(expected.numpy(), abs=1e-3)
 
 
 def test_batches_hold_every_row_once_with_little_padding():
