@@ -56,6 +56,7 @@ class Loop:
         self.model = model
         self.tokenizer = tokenizer
         self.recipe = recipe
+        self.bf16_on_cpu = recipe.bf16_on_cpu and _is_cpu_with_bf16(accelerator.device)
         _skip_unread_tokens(model)
         if not recipe.dropout:
             for module in model.modules():
@@ -100,8 +101,6 @@ class Loop:
                 if recipe.adversarial_step:
                     with self._embeddings_pushed_uphill():
                         accelerator.backward(self._loss(model, ids, targets, rows))
-                if recipe.freeze_embeddings:
-                    self.model.get_input_embeddings().weight.grad = None
                 accelerator.clip_grad_norm_(model.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
@@ -162,7 +161,9 @@ class Loop:
         padded = np.full(real.shape, self.tokenizer.pad_token_id)
         padded[real] = [token for row in rows for token in ids[row]]
         batch = torch.from_numpy(np.stack([padded, real])).to(self.accelerator.device)
-        return model(input_ids=batch[0], attention_mask=batch[1]).logits.float()
+        # Not left to Accelerate, which keeps one precision for all the recipes of a process.
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16_on_cpu):
+            return model(input_ids=batch[0], attention_mask=batch[1]).logits.float()
 
     def _own_share(self, rows: list[int]) -> list[int]:
         return rows[self.accelerator.process_index :: self.accelerator.num_processes]
@@ -188,6 +189,11 @@ def batches_by_length(lengths: list[int], size: int, seed: int) -> list[list[int
         for row in sorted(order[start : start + window], key=lengths.__getitem__)
     ]
     return [rows[start : start + size] for start in rng.permutation(range(0, len(rows), size))]
+
+
+def _is_cpu_with_bf16(device: torch.device) -> bool:
+    """Other CPUs emulate bf16, which is slower than fp32."""
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _skip_unread_tokens(model: Any) -> None:

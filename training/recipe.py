@@ -42,7 +42,7 @@ class Recipe:
     warmup_share: float = 0.06
     weight_decay: float = 0.01
     dropout: bool = True
-    freeze_embeddings: bool = False
+    bf16_on_cpu: bool = False
     adversarial_step: float = 0.0
     max_tokens: int = 128
     seed: int = 42

@@ -87,6 +87,7 @@ def train(recipe: Recipe, out: Path) -> dict[str, Any] | None:
         "labels": data.labels,
         "parameters": loop.model.num_parameters(),
         "device": accelerator.device.type,
+        "precision": "bf16" if loop.bf16_on_cpu or accelerator.mixed_precision != "no" else "fp32",
         "processes": accelerator.num_processes,
         "selection": {
             "validation_f1_by_epoch": history,
