@@ -15,11 +15,13 @@ from sklearn.metrics import f1_score
 
 import hearts
 from hearts import HeartsError
+from training.data import NEGATIVE, Example
 from training.emissions import EnergyMeter
 from training.loop import Loop, batches_by_length, start_accelerator
 from training.metrics import calibration_error, macro_f1
 from training.recipe import RECIPES, load_recipe
 from training.run import train
+from training.variation import SPLICED
 
 GROUPS = {"women": "gender", "men": "gender", "old people": "age"}
 
@@ -106,6 +108,49 @@ def test_a_student_learns_from_its_teacher(finished, toy_settings, tmp_path):
     settings = [f"dataset={mislabelled}", f"teachers={finished[0]}", "teacher_share=1", "epochs=16"]
     record = train(load_recipe("compact", toy_settings + settings), tmp_path / "run")
     assert record["metrics"]["validation"]["macro_f1"] == 1
+
+
+def test_a_spliced_sentence_takes_its_label_from_the_teacher_alone(
+    finished, toy_settings, tmp_path, monkeypatch
+):
+    def unlabelled(data, *_):
+        return replace(data, train=[Example(e.text, NEGATIVE, SPLICED) for e in data.train])
+
+    monkeypatch.setattr("training.run.mix", unlabelled)
+    settings = [f"teachers={finished[0]}", "teacher_share=0", "epochs=16", "mixture.spliced=1"]
+    record = train(load_recipe("compact", toy_settings + settings), tmp_path)
+    assert record["metrics"]["validation"]["macro_f1"] == 1
+
+
+def test_an_adversarial_step_changes_what_is_learnt_and_leaves_no_push_behind(
+    finished, toy_settings, tmp_path
+):
+    def embeddings(run):
+        return load_file(run / "model.safetensors")["bert.embeddings.word_embeddings.weight"]
+
+    settings = [*toy_settings, "adversarial_step=0.3"]
+    record = train(load_recipe("compact", settings), tmp_path / "run")
+    assert record["metrics"]["test"]["macro_f1"] == 1
+    assert not np.allclose(embeddings(tmp_path / "run"), embeddings(finished[0]), atol=0.01)
+    # With a rate this low, only a push that was not undone could move the words.
+    for name, step in (("pushed", 0.3), ("plain", 0)):
+        still = [*toy_settings, "epochs=1", "learning_rate=1e-9", f"adversarial_step={step}"]
+        train(load_recipe("compact", still), tmp_path / name)
+    assert np.allclose(embeddings(tmp_path / "pushed"), embeddings(tmp_path / "plain"), atol=1e-3)
+
+
+@pytest.mark.parametrize("native", [True, False])
+def test_bf16_is_used_only_on_a_cpu_that_has_it(
+    native, finished, toy_settings, tmp_path, monkeypatch
+):
+    if finished[1]["device"] != "cpu":
+        pytest.skip("training uses an accelerator here")
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: native)
+    record = train(load_recipe("compact", [*toy_settings, "bf16_on_cpu=true"]), tmp_path)
+    assert record["precision"] == ("bf16" if native else "fp32")
+    assert record["metrics"]["test"]["macro_f1"] == 1
+    ours, in_fp32 = ((run / "model.safetensors").read_bytes() for run in (tmp_path, finished[0]))
+    assert (ours != in_fp32) == native
 
 
 def test_a_killed_run_resumes_to_the_same_weights_with_one_emissions_record(toy_settings, tmp_path):
