@@ -198,7 +198,8 @@ def _save_checkpoint(loop: Loop, out: Path, temperature: float, threshold: float
     if any(map(names_a_stereotype, model.config.label2id)):
         model.config.hearts = {"format_version": SETTINGS_VERSION, "threshold": threshold}
     model.to("cpu", torch.float16 if loop.recipe.half_precision_weights else torch.float32)
-    model.save_pretrained(out)
+    # The original BERT's files name some weights in an old way, which the engine does not know.
+    model.save_pretrained(out, save_original_format=False)
     # However the weights are stored, transformers should compute in full precision.
     model.config.dtype = torch.float32
     model.config.save_pretrained(out)

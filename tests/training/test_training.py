@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,11 +11,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 from sklearn.metrics import f1_score
 
 import hearts
 from hearts import HeartsError
+from hearts.scorers.onnx_engine import OnnxScorer
 from training.data import NEGATIVE, Example
 from training.emissions import EnergyMeter
 from training.loop import Loop, batches_by_length, start_accelerator
@@ -100,6 +102,20 @@ def test_a_run_saved_before_a_setting_existed_is_still_recognised(
     assert train(replace(recipe, dropout=True), tmp_path) == record
     with pytest.raises(HeartsError, match="different recipe"):
         train(recipe, tmp_path)
+
+
+def test_a_base_with_the_original_berts_weight_names_gets_an_engine(
+    tiny_model, toy_settings, tmp_path
+):
+    base = shutil.copytree(tiny_model, tmp_path / "base")
+    renamed = {
+        name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): values
+        for name, values in load_file(tiny_model / "model.safetensors").items()
+    }
+    save_file(renamed, base / "model.safetensors", {"format": "pt"})
+    record = train(load_recipe("compact", [*toy_settings, f"base_model={base}"]), tmp_path / "run")
+    assert record["metrics"]["test"]["macro_f1"] == 1
+    assert isinstance(hearts.load_scorer(tmp_path / "run"), OnnxScorer)
 
 
 def test_a_student_learns_from_its_teacher(finished, toy_settings, tmp_path):
