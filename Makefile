@@ -81,7 +81,7 @@ card: $(TOOLS) ## Render the card of RUN=runs/compact from its run.json
 	$(PYTHON) -m model_card "$(RUN)"
 
 model: emgsd/README.md ## Retrain the bundled model, measure it and put it in the package
-	for recipe in compact screen mixed default; do $(PYTHON) -m training $$recipe || exit; done
+	for recipe in compact screen mixed reweighted default; do $(PYTHON) -m training $$recipe || exit; done
 	$(PYTHON) -m benchmarks.robustness runs/default runs/compact --record
 	cp $(addprefix runs/default/,*.json *.onnx model.safetensors README.md) src/hearts/bundled_model
 
