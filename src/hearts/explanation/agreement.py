@@ -37,7 +37,7 @@ class Agreement:
         if self.cosine >= HIGH_AGREEMENT:
             verdict = "SHAP and LIME agree on which words matter."
         elif self.cosine >= PARTIAL_AGREEMENT:
-            verdict = "SHAP and LIME partly agree, so rely on the words that both pick out."
+            verdict = "SHAP and LIME partly agree on which words matter."
         else:
             verdict = "SHAP and LIME disagree, so read the weights with care."
         return f"{verdict} That does not tell you whether the score is right."
