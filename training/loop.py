@@ -14,6 +14,7 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 from tqdm.auto import tqdm
 from transformers import get_linear_schedule_with_warmup
+from transformers.activations import NewGELUActivation
 
 from hearts.errors import HeartsError
 from hearts.files import atomic_write
@@ -58,6 +59,7 @@ class Loop:
         self.recipe = recipe
         self.bf16_on_cpu = recipe.bf16_on_cpu and _is_cpu_with_bf16(accelerator.device)
         _skip_unread_tokens(model)
+        _fuse_gelu(model)
         if not recipe.dropout:
             for module in model.modules():
                 if isinstance(module, torch.nn.Dropout):
@@ -207,6 +209,14 @@ def _skip_unread_tokens(model: Any) -> None:
     after_attention.register_forward_pre_hook(
         lambda _, inputs: tuple(states[:, :1] for states in inputs)
     )
+
+
+def _fuse_gelu(model: Any) -> None:
+    """ALBERT spells out in eight passes over memory what torch computes in one."""
+    for module in list(model.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, NewGELUActivation):
+                setattr(module, name, torch.nn.GELU(approximate="tanh"))
 
 
 def _save(stateful: dict[str, Any], progress: Progress, file: Path) -> None:

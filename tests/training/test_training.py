@@ -233,8 +233,8 @@ def test_a_bad_recipe_gets_a_clear_error(recipe, overrides, message, tmp_path):
         train(load_recipe(recipe, overrides), tmp_path)
 
 
-@pytest.mark.parametrize("model_type", ["bert", "distilbert"])
-def test_skipping_unread_tokens_changes_no_logit(model_type, tiny_model):
+@pytest.mark.parametrize("model_type", ["bert", "distilbert", "albert"])
+def test_the_loops_shortcuts_change_no_logit(model_type, tiny_model):
     import torch
     from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
