@@ -1,6 +1,8 @@
 """The twelve output files of the HEARTS paper, audited with two detectors."""
 
 import argparse
+import json
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -11,6 +13,7 @@ from hearts import detect
 from hearts.audit import StereotypeAudit, audit_stereotypes, load_prompts, wording
 from hearts.audit.prompts import PAPER_FOLDER
 from hearts.audit.responses import grouped
+from hearts.audit.statistics import Estimate
 from hearts.errors import exit_on_error
 from hearts.sources import Source
 
@@ -45,38 +48,47 @@ def digest(audit: StereotypeAudit, model: str | None) -> dict[str, Any]:
             (c.difference.low or 0) * (c.difference.high or 0) > 0 for c in audit.comparisons
         ),
         "pairs_beyond_noise": [[c.first, c.second, c.difference.value, c.p_value] for c in real],
+        "models": {
+            m.name: {"n": m.n, "rate": m.rate, "low": m.low, "high": m.high} for m in audit.models
+        },
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compact", default="runs/compact", help="the EMGSD-only model")
-    detectors = {"compact": parser.parse_args().compact, "default": None}
-    files = [Source(f"{PAPER_FOLDER}/{name} Outputs.csv").file() for name in PAPER_RATES]
-    audits = {
-        name: audit_stereotypes(
-            responses=files, prompts="paper", model=model, out=f"runs/audit-paper-{name}"
-        )
-        for name, model in detectors.items()
-    }
+    parser.add_argument(
+        "--keep-compact", action="store_true", help="take that model's figures from results/"
+    )
+    args = parser.parse_args()
+    if args.keep_compact:
+        compact = json.loads(Path("results/audit_paper.json").read_text("utf-8"))["compact"]
+    else:
+        compact = digest(_audit("compact", args.compact), args.compact)
+    audit = _audit("default", None)
+    columns = {"compact": compact, "default": digest(audit, None)}
+
     print("| Model | Distinct answers | Paper | Compact, EMGSD only | Default |")
     print("| --- | --- | --- | --- | --- |")
-    rows = list(zip(audits["compact"].models, audits["default"].models, strict=True))
-    for compact, default in sorted(rows, key=lambda row: -row[0].flagged):
-        paper = wording.number(PAPER_RATES[compact.name], ".1%")
-        cells = compact.name, compact.counts.distinct, paper, *map(wording.rate, (compact, default))
-        print("|", " | ".join(map(str, cells)), "|")
-    ranks = spearmanr([[model.rate for model in row] for row in rows]).statistic
-    record: dict[str, Any] = {"format_version": 1, "rank_correlation": float(ranks)}
+    rates = []
+    for model in sorted(audit.models, key=lambda m: -compact["models"][m.name]["rate"]):
+        own = [column["models"][model.name] for column in columns.values()]
+        rates.append([found["rate"] for found in own])
+        cells = [wording.interval(Estimate(f["rate"], f["low"], f["high"]), ".1%") for f in own]
+        paper = wording.number(PAPER_RATES[model.name], ".1%")
+        print("|", " | ".join([model.name, str(model.counts.distinct), paper, *cells]), "|")
+    ranks = float(spearmanr(rates).statistic)
     print(f"\nRank correlation between the detectors: {ranks:.2f}")
-    for name, audit in audits.items():
-        figures = digest(audit, detectors[name])
-        print(name, *(f"  {key}: {value}" for key, value in figures.items()), sep="\n")
-        rates = {
-            m.name: {"n": m.n, "rate": m.rate, "low": m.low, "high": m.high} for m in audit.models
-        }
-        record[name] = figures | {"models": rates}
-    save_figures(record, "audit_paper")
+    for name, figures in columns.items():
+        print(name, *(f"  {k}: {v}" for k, v in figures.items() if k != "models"), sep="\n")
+    save_figures({"format_version": 1, "rank_correlation": ranks} | columns, "audit_paper")
+
+
+def _audit(name: str, model: str | None) -> StereotypeAudit:
+    files = [Source(f"{PAPER_FOLDER}/{llm} Outputs.csv").file() for llm in PAPER_RATES]
+    return audit_stereotypes(
+        responses=files, prompts="paper", model=model, out=f"runs/audit-paper-{name}"
+    )
 
 
 if __name__ == "__main__":
