@@ -14,12 +14,12 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 from tqdm.auto import tqdm
 from transformers import get_linear_schedule_with_warmup
-from transformers.activations import NewGELUActivation
 
 from hearts.errors import HeartsError
 from hearts.files import atomic_write
 from training.metrics import Matrix
 from training.recipe import Recipe
+from training.shortcuts import fuse_gelu, skip_unread_tokens
 
 _BATCHES_SORTED_TOGETHER = 50
 _PREDICTION_BATCH = 128
@@ -58,8 +58,8 @@ class Loop:
         self.tokenizer = tokenizer
         self.recipe = recipe
         self.bf16_on_cpu = recipe.bf16_on_cpu and _is_cpu_with_bf16(accelerator.device)
-        _skip_unread_tokens(model)
-        _fuse_gelu(model)
+        skip_unread_tokens(model)
+        fuse_gelu(model)
         if not recipe.dropout:
             for module in model.modules():
                 if isinstance(module, torch.nn.Dropout):
@@ -196,27 +196,6 @@ def batches_by_length(lengths: list[int], size: int, seed: int) -> list[list[int
 def _is_cpu_with_bf16(device: torch.device) -> bool:
     """Other CPUs emulate bf16, which is slower than fp32."""
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-def _skip_unread_tokens(model: Any) -> None:
-    """These classifiers read the first token alone, so the last layer can drop the others."""
-    if model.config.model_type == "bert":
-        after_attention = model.bert.encoder.layer[-1].attention.output
-    elif model.config.model_type == "distilbert":
-        after_attention = model.distilbert.transformer.layer[-1].sa_layer_norm
-    else:
-        return
-    after_attention.register_forward_pre_hook(
-        lambda _, inputs: tuple(states[:, :1] for states in inputs)
-    )
-
-
-def _fuse_gelu(model: Any) -> None:
-    """ALBERT spells out in eight passes over memory what torch computes in one."""
-    for module in list(model.modules()):
-        for name, child in module.named_children():
-            if isinstance(child, NewGELUActivation):
-                setattr(module, name, torch.nn.GELU(approximate="tanh"))
 
 
 def _save(stateful: dict[str, Any], progress: Progress, file: Path) -> None:

@@ -246,7 +246,10 @@ def test_the_loops_shortcuts_change_no_logit(model_type, tiny_model):
         expected = model(**tokenizer(texts, padding=True, return_tensors="pt")).logits
     loop = Loop(start_accelerator(), model, tokenizer, load_recipe("compact"))
     model.to(loop.accelerator.device)
-    assert loop.predict(texts) == pytest.approx(expected.numpy(), abs=1e-3)
+    for _ in range(2):
+        assert loop.predict(texts) == pytest.approx(expected.numpy(), abs=1e-3)
+    ids = torch.ones((1, 5), dtype=torch.long, device=loop.accelerator.device)
+    assert model.base_model(ids).last_hidden_state.shape[1] == 1
 
 
 def test_batches_hold_every_row_once_with_little_padding():
