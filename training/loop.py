@@ -132,6 +132,10 @@ class Loop:
                 own += zip(batch, self._logits(self.model, ids, batch).tolist(), strict=True)
         return np.array([logits for _, logits in sorted(gather_object(own))])
 
+    def cpu_precision(self) -> torch.autocast:
+        """Not left to Accelerate, which keeps one precision for all the recipes of a process."""
+        return torch.autocast("cpu", torch.bfloat16, enabled=self.bf16_on_cpu)
+
     def _optimizer(self) -> torch.optim.Optimizer:
         parameters, recipe = list(self.model.parameters()), self.recipe
         groups: list[dict[str, Any]] = [
@@ -163,8 +167,7 @@ class Loop:
         padded = np.full(real.shape, self.tokenizer.pad_token_id)
         padded[real] = [token for row in rows for token in ids[row]]
         batch = torch.from_numpy(np.stack([padded, real])).to(self.accelerator.device)
-        # Not left to Accelerate, which keeps one precision for all the recipes of a process.
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16_on_cpu):
+        with self.cpu_precision():
             return model(input_ids=batch[0], attention_mask=batch[1]).logits.float()
 
     def _own_share(self, rows: list[int]) -> list[int]:

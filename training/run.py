@@ -60,9 +60,11 @@ def train(recipe: Recipe, out: Path) -> dict[str, Any] | None:
     ledger = unfinished / f"energy-{accelerator.process_index}.json"
     meter = EnergyMeter(ledger) if accelerator.is_local_main_process else None
     with meter or nullcontext():
+        with loop.cpu_precision():
+            targets = _targets(data, recipe, device)
         history = loop.fit(
             [example.text for example in data.train],
-            _targets(data, recipe, device),
+            targets,
             lambda: selection.validation_f1(data, loop.predict(validation), recipe.name_groups),
             unfinished / "state.pt",
         )

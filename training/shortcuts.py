@@ -13,6 +13,8 @@ def skip_unread_tokens(model: Any) -> None:
             _keep_first_token(model.bert.encoder.layer[-1].attention.output)
         case "distilbert":
             _keep_first_token(model.distilbert.transformer.layer[-1].sa_layer_norm)
+        case "mpnet":
+            _keep_first_token(model.mpnet.encoder.layer[-1].attention.LayerNorm)
         case "albert":
             _keep_first_token_on_last_pass(model.albert.encoder, model.config.num_hidden_layers)
 

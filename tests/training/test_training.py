@@ -118,10 +118,17 @@ def test_a_base_with_the_original_berts_weight_names_gets_an_engine(
     assert isinstance(hearts.load_scorer(tmp_path / "run"), OnnxScorer)
 
 
-def test_a_student_learns_from_its_teacher(finished, toy_settings, tmp_path):
+@pytest.mark.parametrize("bf16", [False, True])
+def test_a_student_learns_from_its_teacher(bf16, finished, toy_settings, tmp_path, monkeypatch):
+    teacher = shutil.copytree(finished[0], tmp_path / "teacher")
+    if bf16:
+        monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: True)
+        # Only a teacher that runs on torch feels the precision.
+        (teacher / "engine.json").unlink()
     mislabelled = save_toy_dataset(tmp_path / "data", flip_test=True)
     (mislabelled / "train.parquet").write_bytes((mislabelled / "test.parquet").read_bytes())
-    settings = [f"dataset={mislabelled}", f"teachers={finished[0]}", "teacher_share=1", "epochs=16"]
+    settings = [f"dataset={mislabelled}", f"teachers={teacher}", "teacher_share=1", "epochs=16"]
+    settings.append(f"bf16_on_cpu={str(bf16).lower()}")
     record = train(load_recipe("compact", toy_settings + settings), tmp_path / "run")
     assert record["metrics"]["validation"]["macro_f1"] == 1
 
@@ -233,7 +240,7 @@ def test_a_bad_recipe_gets_a_clear_error(recipe, overrides, message, tmp_path):
         train(load_recipe(recipe, overrides), tmp_path)
 
 
-@pytest.mark.parametrize("model_type", ["bert", "distilbert", "albert"])
+@pytest.mark.parametrize("model_type", ["bert", "distilbert", "albert", "mpnet"])
 def test_the_loops_shortcuts_change_no_logit(model_type, tiny_model):
     import torch
     from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
