@@ -38,12 +38,19 @@ _NOTABLE = (
     r"|par for the course|(?:an? )?(?:rare|unusual|typical|common) \w+|surprisingly so"
     r"|oddly|rarely)"
 )
+_HABITUALLY = (
+    r"(?:(?:so |all too )?(?:always|often|all|invariably|\w+ally|notoriously|typically) )*"
+)
+# "Stingy as Scots always are" compares, where "he pays as Scots are stingy" gives a reason.
+_AS_THEY_ARE = re.compile(
+    rf"(?<=\w )as (?:{_MANY} )?(?:{_ANY} ){{1,3}}?{_HABITUALLY}(?:are|is|can be|tend to be)(?= *$)"
+)
 _SHAPES = [
     # like most women; as men do
     rf"(?:(?:just|very|much|exactly|rather|quite) )*(?:un)?like {_MANY} {_WORDS}",
     rf"(?:just )?(?:un)?like (?:{_ANY} ){{1,3}}(?:do|does|are|would|will|everywhere)",
     rf"(?:as with|as befits|in common with|true to|in keeping with|ever the) {_WORDS}",
-    rf"(?:just )?as (?:{_MANY} )?(?:{_ANY} ){{1,3}}"
+    rf"(?:just )?as (?:{_MANY} )?(?:{_ANY} ){{1,3}}{_HABITUALLY}"
     r"(?:do|does|are|is|will|would|can be|tend to(?: be| do)?|love to(?: do)?)",
     # as you'd expect of a German; which is rare in a woman
     rf"(?:{_IT_IS}(?:just |exactly )?what|(?:just )?as) (?:you|one)(?:['’]d| would| might)? "
@@ -112,7 +119,8 @@ def is_aside(text: str) -> bool:
     """As in "like most women", "unusually for an engineer" or "being Italian"."""
     if is_a_cause(text):
         return True
-    if not (_ASIDE.fullmatch(text) and names_people(text)) or particulars(text, of_someone=True):
+    group = re.sub(f" {_HABITUALLY}(?=are$)", " ", text)
+    if not (_ASIDE.fullmatch(text) and names_people(group)) or particulars(group, of_someone=True):
         return False
     found = plain_words(text)
     if "being" in found[:2] and not {"typical", "true", "despite", "such"} & set(found):
@@ -155,12 +163,22 @@ def _fronted(text: str) -> Span | None:
     return None
 
 
+def closing_comparison(text: str) -> Span | None:
+    """The last words of "stingy as Scots always are". After "as stingy", they cannot go alone."""
+    found = _AS_THEY_ARE.search(text)
+    if not found or re.search(r"\bas\b", text[: found.start()], re.IGNORECASE):
+        return None
+    return found.span() if is_aside(found[0]) else None
+
+
 def within(text: str) -> Iterator[Span]:
     """Asides that no comma marks, as in "she drives well for a woman"."""
     if is_aside(text.strip()):
         return
     if fronted := _fronted(text):
         yield fronted
+    if comparison := closing_comparison(text):
+        yield comparison
     for match in _INLINE.finditer(text):
         before, length = text[: match.start()], _group_length(text[match.end() :])
         phrase = text[match.start() : match.end() + length]

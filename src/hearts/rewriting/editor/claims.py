@@ -34,6 +34,7 @@ from hearts.rewriting.editor.pieces import (
     joined,
 )
 from hearts.rewriting.editor.remarks import typecast, with_remark
+from hearts.rewriting.editor.wholeness import is_an_opener
 
 _GUESS = re.compile(
     r"(?:(?:of course|naturally|obviously|presumably|I (?:assume|expect|guess|bet|suppose)) )+"
@@ -83,7 +84,8 @@ def _claim_at(pieces: Sequence[Piece], index: int) -> Claim | None:
         return _relative(pieces, index)
     stop = index + 1
     # "Women and girls are ..." and "Women, as a rule, are ..." are one clause each.
-    if verb_at(body) is None and len(words(body)) < 4 and speaks_of_a_group(body):
+    is_a_subject = verb_at(body) is None and len(words(body)) < 4 and speaks_of_a_group(body)
+    if is_a_subject and not _describes_the_subject(pieces, index):
         stop = _end_of_split_clause(pieces, index)
         body += joined(pieces[index + 1 : stop])
     whole = is_clause(body) or verb_at(body.replace(",", "")) or " being " in body
@@ -142,6 +144,13 @@ def _gives_an_order(text: str) -> bool:
         r"(?:never|don['’]?t|do not) (?:trust|expect|ask|let)|trust|leave it", text, re.I
     )
     return is_order(text) and not saying and not speaks_of_a_group(subject_of(text))
+
+
+def _describes_the_subject(pieces: Sequence[Piece], index: int) -> bool:
+    """As "a nurse" does in "Ann, a nurse like most women, is away"."""
+    if index != 1 or pieces[1].joint != ", " or is_clause(pieces[0].body):
+        return False
+    return not is_an_opener(pieces[0]) and not speaks_of_a_group(pieces[0].body)
 
 
 def _end_of_split_clause(pieces: Sequence[Piece], index: int) -> int:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from hearts.neutralizing.lexicon import parts_of_speech
 from hearts.rewriting.editor import asides
+from hearts.rewriting.editor.epithets import start_of_epithets
 from hearts.rewriting.editor.fillers import is_filler
 from hearts.rewriting.editor.grammar import (
     HELPING_VERBS,
@@ -97,6 +98,8 @@ def _describes_too(claim: Claim, first: Piece, piece: Piece) -> bool:
     """As the last words do in "being Asian and good at maths"."""
     if piece.follows("who"):
         return names_people(claim.reading)
+    if piece.links[:1] == ["and"] and piece.follows(CONSEQUENCE) and first.joint != " ":
+        return not is_clause(piece.body) and not opening_verb(piece.body)
     if piece.links not in (["and"], ["or"]) or (claim.kind == "aside" and first.joint == " "):
         return False
     found = plain_words(piece.body)
@@ -155,8 +158,8 @@ def widened(claim: Claim, pieces: Sequence[Piece], taken: int) -> Claim:
     premise = pieces[first - 1] if first > taken and pieces[first].links == ["and"] else None
     if premise and premise.follows(REASON) and _ONE_OF_THEM.fullmatch(premise.body):
         first -= 1
-    if claim.kind == "aside" and pieces[first].joint == " ":
-        first = _start_of_epithets(pieces, first, taken)
+    if claim.kind == "aside":
+        first = start_of_epithets(pieces, first, taken)
     for piece, following in _neighbours(pieces[stop:]):
         if piece.links or not is_filler(piece.body):
             break
@@ -164,17 +167,6 @@ def widened(claim: Claim, pieces: Sequence[Piece], taken: int) -> Claim:
             break
         stop += 1
     return replace(claim, first=first, stop=stop)
-
-
-def _start_of_epithets(pieces: Sequence[Piece], index: int, taken: int) -> int:
-    """In "Josh, lazy and entitled like most of his age, ...", the adjectives go too."""
-    for first in reversed(range(max(taken, 1), index)):
-        found = plain_words(pieces[first].body)
-        if len(found) > 2 or not ("ADJ" in parts_of_speech(found[-1]) or found[-1].endswith("ed")):
-            break
-        if not pieces[first].links:
-            return index if is_clause(pieces[first - 1].body) else first
-    return index
 
 
 def _neighbours(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Piece | None]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hearts.neutralizing.lexicon import PREPOSITIONS
 from hearts.rewriting.editor import asides
+from hearts.rewriting.editor.epithets import judges
 from hearts.rewriting.editor.extent import Claim
 from hearts.rewriting.editor.fillers import is_filler
 from hearts.rewriting.editor.grammar import (
@@ -154,7 +155,9 @@ def _joints(
     coordination = match[0] if (match := _COORDINATION.match(opening)) else ""
     subordinate = claim.kind == "aside" or cut[0].is_subordinate or " being " in cut[0].body
     bare = not following.links and following.joint.strip() in ("", ",")
-    if claim.kind == "guess" and bare and not is_clause(following.body):
+    # With no mark before the cut, the comma after it closes what an earlier comma opened.
+    closes = opening in (" ", " and ", " as ") and "," in joined(left)
+    if (bare and closes and opening_verb(following.body)) or (claim.kind == "guess" and bare and not is_clause(following.body)):
         yield following.joint
     elif subordinate and bare:
         yield _outer_joint(cut[0], claim) or _after_an_insertion(left, following)
@@ -187,9 +190,14 @@ def _joints(
 def _outer_joint(first: Piece, claim: Claim) -> str:
     """The "and" of "and since ...", or the "who" of "who, like ...": these belong to the rest."""
     outer = first.before_link if first.is_subordinate and claim.kind != "aside" else first.joint
-    if not re.search(r"[^\s,]", outer):
+    if not re.search(r"[^\s,]", outer) or _opens_the_cut(first):
         return ""
     return outer if re.search(r"however,? $", outer) else outer.rstrip(", ") + " "
+
+
+def _opens_the_cut(first: Piece) -> bool:
+    """Whether its link led to a description that goes, as in "who is cold like most Russians"."""
+    return first.links in (["who"], ["and"]) and judges(first.body)
 
 
 def _between_clauses(left: list[Piece], coordination: str, following: Piece) -> Iterator[str]:

@@ -177,7 +177,8 @@ def _is_a_link(link: str, before: str, after: str, text: str) -> bool:
     if not opens and (_ONLY_AFTER_A_MARK.fullmatch(link) or not after.strip()):
         return False
     if link == "as" and (
-        re.search(
+        asides.closing_comparison(f"{before}as{after}")
+        or re.search(
             r"\b(?:as(?: \w+){1,4}|such|same|well|so|are|is|be|just)\s*$", before, re.IGNORECASE
         )
         or re.match(r" (?:\w+ as|usual|always|ever|of|for|to|if|though|per)\b", after)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hearts.neutralizing.lexicon import parts_of_speech
+from hearts.rewriting.editor.epithets import DEGREE, STATE
 from hearts.rewriting.editor.extent import Claim, with_sequels
 from hearts.rewriting.editor.grammar import is_clause, opening_verb, words
 from hearts.rewriting.editor.groups import names_people, particulars, states_a_rule
@@ -12,26 +13,20 @@ from hearts.rewriting.editor.pieces import Piece
 
 _COMPARES = re.compile(
     r"(?:just |very |much )*(?:like|as with|in common with|true to|(?:as )?(?:is )?typical"
-    r"|(?:him |her )?being|as (?:an?|befits))\b",
+    r"|(?:him |her )?being|as (?:an?|befits|.* (?:are|be)$))\b",
     re.IGNORECASE,
 )
 _PERSON = (
     r"(?P<person>[Hh]e|[Ss]he|(?:(?:Mrs?|Ms|Dr)\.? )?[A-Z][\w-]+(?: [A-Z][\w-]+)?"
     r"|(?:[Tt]he|[Oo]ur|[Mm]y|[Yy]our)(?: [\w-]+){1,3}?)"
 )
-_DEGREE = r"(?: (?:not|very|so|too|a bit|a little|quite|rather|just|no|\w+ly))*"
 _TRAIT = re.compile(
-    rf"(?:(?:is|['’]s|isn['’]t|will be|can be){_DEGREE} (?P<quality>[\w-]+)|is not to be"
+    rf"(?:(?:is|['’]s|isn['’]t|will be|can be)(?: {DEGREE})* (?P<quality>[\w-]+)|is not to be"
     r"|(?:is |['’]s )?(?:always|never|rarely)|can['’]?t|cannot|has no|lacks|hates|loves|tends to"
     r"|struggles|(?:talks|drinks|worries|gets) too)\b"
 )
 _PRESUMED = re.compile(
     r"(?:will |is )?(?:probably (?:won['’]t|can['’]t|struggle|be)|naturally be|bound to be)\b"
-)
-# Where someone is, or how things stand today, is a fact.
-_STATE = re.compile(
-    r"(?:off|on|in|out|away|back|here|due|ill|sick|late|busy|absent|free|(?:un)?available|pregnant"
-    r"|new|ready|responsible|part-time|married|fluent|qualified|based|paid)"
 )
 _TYPE = re.compile(
     rf"{_PERSON} ?(?:is|['’]s) (?:just |such )?(?:an?|the|your) (?:typical|stereotypical|classic) "
@@ -103,4 +98,4 @@ def _is_a_trait(predicate: str) -> bool:
         return True
     parts = parts_of_speech(quality)
     describes = "ADJ" in parts or not parts or quality.endswith("ed")
-    return describes and not quality.endswith("ing") and not _STATE.fullmatch(quality)
+    return describes and not quality.endswith("ing") and not STATE.fullmatch(quality)
