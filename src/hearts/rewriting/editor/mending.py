@@ -157,7 +157,8 @@ def _joints(
     bare = not following.links and following.joint.strip() in ("", ",")
     # With no mark before the cut, the comma after it closes what an earlier comma opened.
     closes = opening in (" ", " and ", " as ") and "," in joined(left)
-    if (bare and closes and opening_verb(following.body)) or (claim.kind == "guess" and bare and not is_clause(following.body)):
+    guessed = claim.kind == "guess" and not is_clause(following.body)
+    if bare and (guessed or (closes and opening_verb(following.body))):
         yield following.joint
     elif subordinate and bare:
         yield _outer_joint(cut[0], claim) or _after_an_insertion(left, following)
