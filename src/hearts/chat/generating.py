@@ -16,11 +16,45 @@ Tokens = list[int]
 _REMEMBERED_PREFIXES = 2
 
 
+class _RoomyLayer(DynamicLayer):
+    """Grows in place. A `DynamicLayer` is copied for each token, which takes half a CPU's time."""
+
+    def __init__(self, prefix: DynamicLayer, rows: int, length: int) -> None:
+        super().__init__()
+        known: Any = prefix.keys, prefix.values
+        self._room = [k.new_empty(rows, k.shape[1], length, k.shape[3]) for k in known]
+        self.lazy_initialization(*known)
+        self.update(*known)
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *_: Any, **__: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        start = self.get_seq_length()
+        end = start + key_states.shape[2]
+        for room, states in zip(self._room, (key_states, value_states), strict=True):
+            room[:, :, start:end] = states
+        self.keys, self.values = (room[:, :, :end] for room in self._room)
+        return self.keys, self.values
+
+
+class _WeightsFirst(torch.nn.Linear):
+    """The same product, transposed. MKL on AMD computes it 3 times as fast for a few rows."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        product = (self.weight @ input.reshape(-1, self.in_features).T).T.contiguous()
+        output = product.view(*input.shape[:-1], self.out_features)
+        return output if self.bias is None else output + self.bias
+
+
 class Generator:
     """Reads the instructions and examples that prompts share only once."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
+        if model.device.type == "cpu" and model.dtype == torch.float32:
+            for layer in model.modules():
+                if type(layer) is torch.nn.Linear:
+                    layer.__class__ = _WeightsFirst
         # transformers is renaming it.
         renamed = "cache" in inspect.signature(model.forward).parameters
         self._cache_argument = "cache" if renamed else "past_key_values"
@@ -50,7 +84,7 @@ class Generator:
             noise = [torch.empty(scores.shape[1]).exponential_(generator=g) for g in generators]
             return scores / temperature - torch.stack(noise).log().to(scores.device)
 
-        cache = self._read(prompts[0][:shared], len(rows)) if shared else None
+        cache = self._read(prompts[0][:shared], len(rows), width + limit) if shared else None
         output = self._model.generate(
             ids.masked_fill(ids < 0, self._model.generation_config.pad_token_id),
             attention_mask=(ids >= 0).long(),
@@ -60,8 +94,8 @@ class Generator:
         )
         return list(output[:, width:].tolist())
 
-    def _read(self, prefix: Tokens, rows: int) -> DynamicCache:
-        """A cache that holds `prefix` for each row."""
+    def _read(self, prefix: Tokens, rows: int, length: int) -> DynamicCache:
+        """A cache that holds `prefix` for each row, and has room for `length` tokens."""
         cache = DynamicCache(config=self._model.config)
         matches = [(_common_length([prefix, old]), layers) for old, layers in self._remembered]
         known, layers = max(matches, key=lambda match: match[0], default=(0, []))
@@ -73,7 +107,7 @@ class Generator:
             layers = [(layer.keys, layer.values) for layer in cache.layers]
             others = [r for r in self._remembered if _common_length([prefix, r[0]]) < len(r[0]) / 2]
             self._remembered = [(prefix, layers), *others][:_REMEMBERED_PREFIXES]
-        cache.batch_repeat_interleave(rows)
+        cache.layers[:] = [_RoomyLayer(layer, rows, length) for layer in cache.layers]
         return cache
 
 
