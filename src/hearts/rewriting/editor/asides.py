@@ -21,6 +21,7 @@ from hearts.rewriting.editor.groups import (
     names_people,
     particulars,
 )
+from hearts.rewriting.editor.swaps import FAINT_PRAISE
 from hearts.text.sentences import Span
 
 _ANY = r"[\w'’-]+"
@@ -173,7 +174,7 @@ def closing_comparison(text: str) -> Span | None:
 
 def within(text: str) -> Iterator[Span]:
     """Asides that no comma marks, as in "she drives well for a woman"."""
-    if is_aside(text.strip()):
+    if is_aside(text.strip()) or FAINT_PRAISE.fullmatch(text.strip()):
         return
     if fronted := _fronted(text):
         yield fronted

@@ -74,7 +74,8 @@ def _claim_at(pieces: Sequence[Piece], index: int) -> Claim | None:
         return with_sequels(Claim(index, index + 1, "aside", body), pieces)
     if _presumes(pieces, index):
         return Claim(index, index + 1, "aside", piece.body)
-    if piece.follows(CONDITION) or states_a_rule(body) or is_filler(piece.body):
+    is_a_condition = piece.follows(CONDITION) and not piece.follows("even if")
+    if is_a_condition or states_a_rule(body) or is_filler(piece.body):
         return None
     if remark := typecast(pieces, index):
         return remark

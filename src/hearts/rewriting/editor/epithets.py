@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hearts.neutralizing.lexicon import PREPOSITIONS, parts_of_speech
+from hearts.rewriting.editor.fillers import is_filler
 from hearts.rewriting.editor.grammar import OPENERS, is_clause, plain_words, verb_at, words
 from hearts.rewriting.editor.groups import names_an_identity, names_people, particulars
 from hearts.rewriting.editor.pieces import Piece
@@ -19,7 +20,8 @@ _LEAD = re.compile(rf"(?:(?:is|are) )?(?:(?:as|{DEGREE}) )*")
 _LABEL = re.compile(
     r"\b(?:nerd|geek|genius|whizz?|wizard|bull(?:y|ie)|liar|crook|cheat|thie(?:f|ve)|shark|drunk"
     r"|drinker|gossip|chatterbox|snob|bore|miser|slacker|scrounger|dinosaur|diva|show-off|hothead"
-    r"|workaholic|perfectionist|flirt|nag|technophobe|snowflake|thug|fanatic)(?:e?s)?\b"
+    r"|workaholic|perfectionist|flirt|nag|technophobe|snowflake|thug|fanatic|ditz|airhead|robot"
+    r"|loudmouth|dreamer|hypocrite|egomaniac|cheapskate|skinflint|layabout|slob|prude)(?:e?s)?\b"
     r"|\bwith(?:out any| no) (?:\w+ )?(?:skills|sense|imagination|morals|manners|ambition|humou?r)"
 )
 _LIKENS = re.compile(r"(?:just |very |much )*like |as .* (?:are|is|be)$", re.IGNORECASE)
@@ -35,6 +37,8 @@ def start_of_epithets(pieces: Sequence[Piece], index: int, taken: int) -> int:
         piece = pieces[first]
         if particulars(piece.body, of_someone=True, opens=not first) or _has_a_subject(piece.body):
             break
+        if is_filler(piece.body):
+            continue
         if piece.links in (["and"], ["or"]):
             # In "Carl, the site manager and a bully like all builders", the job stays.
             is_last = first == index - 1 and first > 1 and not is_clause(pieces[first - 1].body)
@@ -73,4 +77,4 @@ def _stands_apart(pieces: Sequence[Piece], first: int, index: int) -> bool:
         return any(not p.links and verb_at(p.body) for p in pieces[index + 1 : index + 2])
     before = pieces[first - 1].body
     listed = pieces[first].joint == ", " and not words(before)[-1].istitle()
-    return not (listed and is_clause(before))
+    return not (listed and re.search(r"\b(?:is|are|was|were|be|seems?)\b|['’]s ", before))

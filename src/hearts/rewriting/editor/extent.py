@@ -159,7 +159,7 @@ def widened(claim: Claim, pieces: Sequence[Piece], taken: int) -> Claim:
     if premise and premise.follows(REASON) and _ONE_OF_THEM.fullmatch(premise.body):
         first -= 1
     if claim.kind == "aside":
-        first = start_of_epithets(pieces, first, taken)
+        first = min(first, start_of_epithets(pieces, claim.first, taken))
     for piece, following in _neighbours(pieces[stop:]):
         if piece.links or not is_filler(piece.body):
             break

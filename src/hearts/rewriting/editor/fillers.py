@@ -20,7 +20,8 @@ _SAYINGS = _any_of(
     as you would expect, after all, of course, in general, by and large, on the whole, generally,
     generally speaking, frankly, honestly, obviously, naturally, sadly, unfortunately, basically,
     clearly, admittedly, seriously, typically, predictably, unsurprisingly, not surprisingly,
-    look, well, ok, okay, right, really, yeah, tbh, imo, lol, ugh, haha, makes sense"""
+    look, well, ok, okay, right, really, yeah, tbh, imo, lol, ugh, haha, makes sense,
+    no doubt, every one of them, every last one of them, the lot of them, as we know"""
 )
 _FILLER = "|".join(
     [
@@ -32,7 +33,7 @@ _FILLER = "|".join(
         # What is left of "which is odd, because ...".
         r"(?:is |was |comes as )?(?:no|not|hardly)(?: a)? (?:real |great )?surpris(?:e|ing)",
         r"(?:is |was )?(?:quite |rather )?(?:odd|strange|surprising|impressive|remarkable|unusual)",
-        r"(?:is )?(?:only )?to be expected",
+        r"(?:is )?(?:only )?to be expected|surprise[sd] (?:me|us|no one|nobody)",
         _SAYINGS,
     ]
 )
@@ -42,7 +43,8 @@ _REPORTING = "|".join(
         r"(?:I|we)(?: reckon| reali[sz]e| assume|(?:['’]ve| have) (?:found|noticed|learned))",
         r"(?:please )?(?:note|remember|(?:bear|keep) in mind)",
         r"it(?:['’]s| is) (?:common knowledge|obvious|clear|a (?:well-)?known fact|widely known)",
-        r"(?:just |only )?(?:shows|proves|confirms|goes to show|showing|proving|confirming)",
+        r"(?:just |only )?(?:shows|proves|confirms|goes to show|showing|proving|confirming)"
+        r"(?: (?:once |yet )?(?:again|more))?|then(?: again)?|not that",
         r"the (?:truth|fact|trouble|problem|thing) is|experience (?:shows|tells us)",
     ]
 )

@@ -41,6 +41,10 @@ _GROUP_DETAIL = re.compile(
     r"(?-i:[A-Z])\w+|\b(?-i:IT|HR|PR|DIY|STEM|English|Black|White|PhD|MBA|CEO|ADHD|PC)s?\b",
     re.IGNORECASE,
 )
+# "A PDF" is a kind of thing, and "half the day" a manner of speaking.
+_LOOSELY = re.compile(
+    r"\ban? [A-Z]{2,5}\b(?! \w)|\bhalf (?:of )?(?:the|their) (?:\w+ )?(?:day|night|time|lives)\b"
+)
 _ANYONE = re.compile(r"\b(?:any|every|some)(?:one|body) (?:from|with|who|born)\b", re.IGNORECASE)
 _ABSTRACT = re.compile(
     r"\w+(?:ing|ship|ness|ity|tion|ment|ance|ence|ics|ogy|care|work)|maths?|tech|science"
@@ -166,7 +170,7 @@ def particulars(text: str, *, of_someone: bool = False, opens: bool = True) -> l
     With `of_someone`, the text is a remark about someone who is named outside it. If it
     `opens` the sentence, its first capital means nothing.
     """
-    bare = _GROUP_DETAIL.sub("x", text)
+    bare = _LOOSELY.sub("x", _GROUP_DETAIL.sub("x", text))
     for start, end in identity_words(bare):
         bare = bare[:start] + "x" * (end - start) + bare[end:]
     written, verb = words(bare), verb_at(bare)

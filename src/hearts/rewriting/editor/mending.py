@@ -47,6 +47,7 @@ _SURPRISE = re.compile(
     r"\b(?:surprisingly|remarkably|unusually|unexpectedly|amazingly|actually|naturally|predictably"
     r"|of course|inevitably|obviously) (?=\w)"
 )
+_ELIDED = re.compile(r"\b(?:always|never|all|rarely|usually) (?:are|do|can|will|have)$")
 _QUOTE = re.compile(r"[\"“”]")
 _GUESSING = re.compile(r"\b(?:probably|bound to|must be|sure to|no doubt|likely|surely)\b", re.I)
 
@@ -104,6 +105,14 @@ def _is_entangled(
     if "or" in cut[0].links or joined(left).lower().startswith("not only"):
         return True
     if _QUOTE.search(cut[0].joint) or len(_QUOTE.findall(joined(left))) % 2:
+        return True
+    # "Jess, who can't decide (bisexuals never can), ..." would keep the trait.
+    if (
+        left
+        and left[-1].follows("who")
+        and claim.kind == "clause"
+        and _ELIDED.search(claim.reading)
+    ):
         return True
     if not right:
         return False
@@ -225,6 +234,10 @@ def _after_an_insertion(left: list[Piece], following: Piece) -> str:
         return " "
     verb = opening_verb(following.body)
     subject = plain_words(left[0].body)[0] in OPENERS or is_plural(words(last.body)[-1])
+    # "Becky, bless her, needs" keeps both commas of the insertion that stays.
+    after_a_name = len(left) == 2 and left[0].body.istitle() and not is_an_opener(left[0])
+    if verb and after_a_name and last.joint == ", " and not is_order(following.body):
+        return ", "
     if verb and not has_main_clause(left) and (subject or not is_order(following.body)):
         is_inserted = len(left) > 1 and not last.links and not is_an_opener(left[-2])
         return ", " if is_inserted or last.follows(RELATIVE) else " "

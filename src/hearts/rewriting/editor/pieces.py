@@ -167,7 +167,7 @@ def _is_a_link(link: str, before: str, after: str, text: str) -> bool:
     if link.startswith("means"):
         return text.lower().startswith("the fact that")
     if _ALWAYS_A_LINK.fullmatch(link):
-        return True
+        return not _joins_a_phrase(link, before, after, text)
     if (
         link == "which"
         and re.match(r" (?:is|shows|proves) ", after)
@@ -182,6 +182,7 @@ def _is_a_link(link: str, before: str, after: str, text: str) -> bool:
             r"\b(?:as(?: \w+){1,4}|such|same|well|so|are|is|be|just)\s*$", before, re.IGNORECASE
         )
         or re.match(r" (?:\w+ as|usual|always|ever|of|for|to|if|though|per)\b", after)
+        or re.match(r" (?:you|one)(?:['’]d| would) expect (?:of|from)\b", after)
     ):
         return False
     if not after.strip() or re.fullmatch(RELATIVE, link):
@@ -207,6 +208,14 @@ def _is_a_link(link: str, before: str, after: str, text: str) -> bool:
     return (near is not None and near < 7) or (
         link == "so" and (is_order(after) or is_question(after))
     )
+
+
+def _joins_a_phrase(link: str, before: str, after: str, text: str) -> bool:
+    """As in "do nothing but complain" and "how slow and careless young people are"."""
+    if link == "but":
+        return before.endswith((" nothing ", " anything ")) and not is_clause(after)
+    inverted = re.search(r"\b(?:are|is|can be|tend to be) *$", after)
+    return link == "and" and bool(inverted) and f"how{before}" in text and len(before.split()) < 4
 
 
 def _main_clause(text: str) -> int | None:

@@ -36,6 +36,10 @@ _SUMS_UP = re.compile(
     re.IGNORECASE,
 )
 _AS_A_RESULT = re.compile(r" (?:as a result|as a consequence|for (?:that|this) reason)$")
+_SEVERAL = re.compile(
+    r"\w and [A-Z]|one\b|\b(?:team|client|customer|supplier|company|firm|agency|office|department"
+    r"|board|committee|council|bank|family|couple|crew|delegation)\b"
+)
 _HE = re.compile(r"\b(?:s?he|him|his|her)\b", re.IGNORECASE)
 
 
@@ -118,7 +122,7 @@ def _leans_back(text: str) -> bool:
 
 
 def _has_plural(text: str) -> bool:
-    return any(map(is_plural, words(text))) or bool(re.search(r"\w and [A-Z]|one\b|team", text))
+    return any(map(is_plural, words(text))) or bool(_SEVERAL.search(text))
 
 
 def _has_thing(text: str) -> bool:
