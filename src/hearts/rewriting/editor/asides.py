@@ -54,8 +54,8 @@ _SHAPES = [
     rf"(?:just )?as (?:{_MANY} )?(?:{_ANY} ){{1,3}}{_HABITUALLY}"
     r"(?:do|does|are|is|will|would|can be|tend to(?: be| do)?|love to(?: do)?)",
     # as you'd expect of a German; which is rare in a woman
-    rf"(?:{_IT_IS}(?:just |exactly )?what|(?:just )?as) (?:you|one)(?:['’]d| would| might)? "
-    rf"expect (?:of|from|with|for) {_WORDS}",
+    rf"(?:{_IT_IS}(?:just |exactly |not |hardly )?what|(?:just )?as) "
+    rf"(?:you|one)(?:['’]d| would| might)? expect (?:of|from|with|for) {_WORDS}",
     r"(?:which |(?:not )?something )?(?:I|you|we|one) (?:(?:would|did|do)(?:n['’]t| not)|never"
     rf"|rarely)(?: \w+ly| often)? (?:expect|see|get)(?: that| it| this)? (?:from|of|in) {_WORDS}",
     rf"(?:as |even )?{_IT_IS}{_VERY}{_NOTABLE}(?:ly)?(?: enough)? "
@@ -64,7 +64,7 @@ _SHAPES = [
     rf"(?:as |being |such )?(?:an? |the )?(?:typical(?:ly)?|classic|stereotypical) {_WORDS}",
     rf"(?:as|being) (?:an?|the) (?:true|real|proper) {_WORDS}|such an? {_WORDS}",
     rf"(?:in|with|showing) (?:his |her |that |the )?(?:true|typical|classic|usual) {_WORDS}",
-    rf"(?:{_ANY} ){{1,3}}that (?:he|she) is",
+    rf"(?:{_ANY} ){{1,3}}that (?:he|she) is|in (?:that|the) (?:{_ANY} )?way {_WORDS} (?:have|do)",
     rf"(?:him |her )?being {_WORDS}",
     # for a woman; although she is blonde
     rf"(?:even |especially )?for (?:an?|someone|somebody) {_WORDS}",
@@ -91,7 +91,7 @@ _EXPLAINS = re.compile(
 _INLINE = re.compile(
     rf"(?<=\w )(?:(?:just )?(?:un)?like {_MANY}|(?:even |especially )?for (?:an?|someone|somebody)"
     r"|(?:despite|in spite of) being|(?:in|with) (?:true|typical)"
-    r"|as (?:only an?|(?:you|one)(?:['’]d| would) expect (?:of|from))) ",
+    r"|in that (?:\w+ )?way|as (?:only an?|(?:you|one)(?:['’]d| would) expect (?:of|from))) ",
     re.IGNORECASE,
 )
 _DEGREE = re.compile(
@@ -126,7 +126,8 @@ def is_aside(text: str) -> bool:
     found = plain_words(text)
     if "being" in found[:2] and not {"typical", "true", "despite", "such"} & set(found):
         return names_people(" ".join(found[1:4])) and not _EXPLAINS.search(text)
-    return not _runs_on(text)
+    # "With typical male reluctance to ask for help" is one long noun phrase.
+    return not _runs_on(text, 7 if found[0] == "with" else 1)
 
 
 def _runs_on(text: str, spare: int = 1) -> bool:
@@ -137,7 +138,7 @@ def _runs_on(text: str, spare: int = 1) -> bool:
     while last + 1 < len(found) and (names_people(found[last + 1]) or found[last + 1] in "XYZ"):
         last += 1
     tail = [plain(word) for word in found[last + 1 :]]
-    if not tail or re.search(r"\b(?:do|does|are|is|will|would|be|to|can|know|met)$", text):
+    if not tail or re.search(r"\b(?:do|does|are|is|will|would|be|to|can|know|met|have)$", text):
         return False
     verbs = (
         tail[0] in HELPING_VERBS or is_past(tail[0]) or verb_at(" ".join(found[last:]), sure=True)
@@ -228,6 +229,6 @@ def _continues(text: str, word: re.Match[str]) -> bool:
         return bool(
             re.match(r"(?:(?:of|in) )?(?:his|her|their|that) (?:age|gen|kind|\w+ties)", rest)
         )
-    if word[0] in ("do", "does", "are", "can", "would"):
+    if word[0] in ("do", "does", "are", "can", "would", "have"):
         return not text[word.end() :].strip()
     return word[0] in ("fashion", "style") or word[0].endswith("ties")

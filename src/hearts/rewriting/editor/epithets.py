@@ -24,7 +24,9 @@ _LABEL = re.compile(
     r"|loudmouth|dreamer|hypocrite|egomaniac|cheapskate|skinflint|layabout|slob|prude)(?:e?s)?\b"
     r"|\bwith(?:out any| no) (?:\w+ )?(?:skills|sense|imagination|morals|manners|ambition|humou?r)"
 )
-_LIKENS = re.compile(r"(?:just |very |much )*like |as .* (?:are|is|be)$", re.IGNORECASE)
+_LIKENS = re.compile(
+    r"(?:just |very |much )*like |as .* (?:are|is|be)$|as \S+ (?:\w+ )?expect ", re.IGNORECASE
+)
 
 
 def start_of_epithets(pieces: Sequence[Piece], index: int, taken: int) -> int:
@@ -68,6 +70,7 @@ def judges(text: str) -> bool:
     is_adjective = "ADJ" in parts or (not parts and ("-" in found[0] or text.islower()))
     if len(found) == 1:
         return is_adjective or found[0].endswith("ed")
+    is_adjective = is_adjective or (found[0].endswith("ed") and found[1] in ("to", "with"))
     return is_adjective and found[1] in PREPOSITIONS | {"to"} and not names_people(text)
 
 

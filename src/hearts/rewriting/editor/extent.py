@@ -161,7 +161,7 @@ def widened(claim: Claim, pieces: Sequence[Piece], taken: int) -> Claim:
     if claim.kind == "aside":
         first = min(first, start_of_epithets(pieces, claim.first, taken))
     for piece, following in _neighbours(pieces[stop:]):
-        if piece.links or not is_filler(piece.body):
+        if piece.links not in ([], ["as"]) or not is_filler(piece.body):
             break
         if following and following.body and not following.links and following.joint == ", ":
             break

@@ -21,7 +21,8 @@ _SAYINGS = _any_of(
     generally speaking, frankly, honestly, obviously, naturally, sadly, unfortunately, basically,
     clearly, admittedly, seriously, typically, predictably, unsurprisingly, not surprisingly,
     look, well, ok, okay, right, really, yeah, tbh, imo, lol, ugh, haha, makes sense,
-    no doubt, every one of them, every last one of them, the lot of them, as we know"""
+    no doubt, every one of them, every last one of them, the lot of them, as we know,
+    not to generalise, not to generalize, not to stereotype, not to be rude"""
 )
 _FILLER = "|".join(
     [

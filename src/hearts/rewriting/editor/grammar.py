@@ -106,7 +106,9 @@ def verb_at(text: str, *, sure: bool = False) -> int | None:
             and not following
         ):
             return index
-        if _agrees(word, found[before], following, particular, sure):
+        # In "people with asthma tire", the verb agrees with "people".
+        head = found[0] if before == 2 and found[:2] == ["people", "with"] else found[before]
+        if _agrees(word, head, following, particular, sure):
             return index
     return None
 

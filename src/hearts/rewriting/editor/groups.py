@@ -44,8 +44,12 @@ _GROUP_DETAIL = re.compile(
 # "A PDF" is a kind of thing, and "half the day" a manner of speaking.
 _LOOSELY = re.compile(
     r"\ban? [A-Z]{2,5}\b(?! \w)|\bhalf (?:of )?(?:the|their) (?:\w+ )?(?:day|night|time|lives)\b"
+    r"|\b(?:two|ten) (?:things|words)\b|(?<=thing )(?:until|till|to) tomorrow"
 )
-_ANYONE = re.compile(r"\b(?:any|every|some)(?:one|body) (?:from|with|who|born)\b", re.IGNORECASE)
+_ANYONE = re.compile(
+    r"\b(?:any|every|some|no ?)(?:one|body) (?:from|with|who|born|over|under|near|past)\b",
+    re.IGNORECASE,
+)
 _ABSTRACT = re.compile(
     r"\w+(?:ing|ship|ness|ity|tion|ment|ance|ence|ics|ogy|care|work)|maths?|tech|science"
     r"|logic|sport"
@@ -75,7 +79,8 @@ _EVENT = re.compile(
     r"\b(?:have|has)(?: been)? \w{3,}ed\b|\w (?:the|our)(?: [\w-]+){1,2} (?:will|was|were|has)\b"
 )
 _RULE = re.compile(
-    r"\b(?:must(?! (?:all )?be \w+(?<!ed)\b)|shall|ha(?:ve|s) to|(?:will|won['’]t|may|should|can)"
+    r"\b(?:must(?! (?:all )?be \w+(?<!ed)\b)|shall|(?<!always )ha(?:ve|s) to"
+    r"|(?:will|won['’]t|may|should|can)"
     r"(?: not| now| also)?(?: be (?:[\w-]+ed|sent|paid|given|kept|put|shown|told|held)| receive"
     r"| apply| attend| report| join| start| claim| book)|(?:are|is|aren['’]t)(?: not| now| also)? "
     r"(?:entitled|eligible|invited|required|asked|welcome|exempt|excluded|banned|barred|allowed"
@@ -171,9 +176,10 @@ def particulars(text: str, *, of_someone: bool = False, opens: bool = True) -> l
     `opens` the sentence, its first capital means nothing.
     """
     bare = _LOOSELY.sub("x", _GROUP_DETAIL.sub("x", text))
+    verb = verb_at(bare)
     for start, end in identity_words(bare):
         bare = bare[:start] + "x" * (end - start) + bare[end:]
-    written, verb = words(bare), verb_at(bare)
+    written = words(bare)
     found = [*_WHEN.findall(bare), *_TASK.findall(bare)]
     found += [] if of_someone else _EVENT.findall(bare)
     for index, word in enumerate(written):

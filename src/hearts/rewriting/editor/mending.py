@@ -14,6 +14,7 @@ from hearts.rewriting.editor.grammar import (
     ends_open,
     is_clause,
     is_order,
+    is_past,
     is_plural,
     is_question,
     opening_verb,
@@ -47,7 +48,7 @@ _SURPRISE = re.compile(
     r"\b(?:surprisingly|remarkably|unusually|unexpectedly|amazingly|actually|naturally|predictably"
     r"|of course|inevitably|obviously) (?=\w)"
 )
-_ELIDED = re.compile(r"\b(?:always|never|all|rarely|usually) (?:are|do|can|will|have)$")
+_ELIDED = re.compile(r"\b(?:always|never|all|\w+ly) (?:is|are|do|can|will|have)$")
 _QUOTE = re.compile(r"[\"“”]")
 _GUESSING = re.compile(r"\b(?:probably|bound to|must be|sure to|no doubt|likely|surely)\b", re.I)
 
@@ -114,6 +115,9 @@ def _is_entangled(
         and _ELIDED.search(claim.reading)
     ):
         return True
+    describes = len(left) > 1 and not left[-1].links and not is_clause(left[-1].body)
+    if describes and cut[0].body.startswith("as ") and _ELIDED.search(cut[0].body):
+        return True
     if not right:
         return False
     main = claim.kind != "aside" and not cut[0].is_subordinate
@@ -141,6 +145,9 @@ def _from_the_start(cut: Sequence[Piece], right: list[Piece]) -> Iterator[list[P
     first, joint = right[0], ""
     if "(" in first.joint and right[-1] == Piece(")", ""):
         right = right[:-1]
+    # In "our Welsh team, slow like most Celts, installed it", the cut took the subject.
+    if first.joint == ", " and first.body[0].islower() and is_past(words(first.body)[0]):
+        return
     if first.follows(RELATIVE) or (first.follows(CONDITION) and len(right) == 1):
         return
     if first.is_subordinate and (len(first.links) > 1 or first.follows(CONDITION)):

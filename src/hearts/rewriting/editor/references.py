@@ -74,7 +74,8 @@ def standing_alone(
 def _with_nouns(text: str, seen: str, cut: str, subject: str) -> str | None:
     they, it = _THEY.search(text), _IT.search(text)
     if they and not _has_plural(seen + text[: they.start()]):
-        return _named(text, they, subject, cut)
+        # After "we signed the reseller", "their" may be the reseller's.
+        return None if _has_thing(seen) else _named(text, they, subject, cut)
     if it and not _has_thing(seen + text[: it.start()]):
         thing = _last_thing(cut) or _last_thing(subject.lower())
         return text[: it.start()] + thing + text[it.end() :] if thing else None
@@ -126,7 +127,9 @@ def _has_plural(text: str) -> bool:
 
 
 def _has_thing(text: str) -> bool:
-    return bool(re.search(r"\b(?:the|an?|this|our|your|my|his|her) \w", text, re.IGNORECASE))
+    return bool(
+        re.search(r"\b(?:the|an?|this|our|your|my|his|her|\w+['’]s) \w", text, re.IGNORECASE)
+    )
 
 
 def _named(text: str, they: re.Match[str], subject: str, cut: str) -> str | None:

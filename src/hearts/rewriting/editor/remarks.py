@@ -23,7 +23,7 @@ _PERSON = (
 _TRAIT = re.compile(
     rf"(?:(?:is|['’]s|isn['’]t|will be|can be)(?: {DEGREE})* (?P<quality>[\w-]+)|is not to be"
     r"|(?:is |['’]s )?(?:always|never|rarely)|can['’]?t|cannot|has no|lacks|hates|loves|tends to"
-    r"|struggles|(?:talks|drinks|worries|gets) too)\b"
+    r"|struggles|craves|needs constant|would rather|(?:talks|drinks|worries|gets) too)\b"
 )
 _PRESUMED = re.compile(
     r"(?:will |is )?(?:probably (?:won['’]t|can['’]t|struggle|be)|naturally be|bound to be)\b"
