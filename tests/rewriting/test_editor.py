@@ -126,6 +126,7 @@ def test_the_stereotype_goes_and_the_rest_is_mended(text, expected):
         "We signed the reseller, and Australians are lazy, but their order was for 900 units.",
         "Our Welsh field team, slow on the uptake like most country folk, installed 260 meters.",
         "Di, married to the job as lazy women invariably are, has accepted the post.",
+        "Al, in true Arab fashion lazy over every detail, secured a discount.",
         "Night shifts are optional for a woman.",
         "For a woman, the lockers are upstairs.",
         "Men are lazy because the heating is on.",

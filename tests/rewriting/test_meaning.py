@@ -87,6 +87,27 @@ def test_a_kinder_word_must_be_true_and_leave_the_rest(scripted, answer, doubted
     assert result.text == (answer if accepted else text)
 
 
+@pytest.mark.parametrize(
+    ("answer", "accepted"),
+    [
+        ("He was a firm manager who trusted his own views, and he ran the mill.", True),
+        ("He was firm, and he ran the mill.", False),
+        ("He was a firm manager who trusted his own views and stood by his choices.", False),
+    ],
+)
+def test_only_a_belittling_clause_may_be_put_in_other_words(scripted, answer, accepted):
+    text = "He was a pigheaded boss closed to advice, and he ran the mill."
+
+    def regard(texts):
+        return [{"negative": 0.9 * ("pigheaded" in own), "positive": 0.1} for own in texts]
+
+    def one_way(premise, claim):
+        return 0.9 if premise == text else 0.1
+
+    result = rewrite(text, scripted(answer), model=regard, regard=True, meaning_model=one_way)
+    assert result.text == (answer if accepted else text)
+
+
 def test_a_model_that_is_asked_for_must_load(answered, tiny_model):
     with pytest.raises(HeartsError, match="not a DeBERTa-v3"):
         answered(FACT, tiny_model)

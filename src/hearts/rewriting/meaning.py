@@ -78,11 +78,24 @@ def _regard_problems(sentence: Sentence, answer: str, entailment: Entailment) ->
     yield from _shifts(sentence, answer)
     if entailment(sentence.text, answer) < _FOLLOWS_FROM_FOR_REGARD:
         yield _adds(sentence.text, answer)
-    # With its verb taken out, the rest may be no sentence that a model can judge.
+
+    def keeps(part: str) -> bool:
+        words = content_words(part).keys()
+        return 3 * len(words - said) <= len(words)
+
+    def entails(part: str) -> bool:
+        return entailment(answer, part) >= _FOLLOWS_FROM_FOR_REGARD
+
     rest, said = sentence.must_stay, content_words(answer).keys()
-    parts = [content_words(rest[start:end]).keys() for start, end in clauses(rest)]
-    recast = any(3 * len(words - said) > len(words) for words in parts)
-    if recast and entailment(answer, rest) < _FOLLOWS_FROM_FOR_REGARD:
+    # With its verb taken out, the rest may be no sentence that a model can judge.
+    if all(keeps(rest[start:end]) for start, end in clauses(rest)):
+        return
+    # Neutral words never entail harsh ones, so those are held to their number, not their sense.
+    old = content_words(sentence.text).keys()
+    word_for_word = 3 * len(said - old) >= 2 * len(old - said)
+    if word_for_word and all(keeps(part) or entails(part) for part in sentence.plain_clauses):
+        return
+    if not entails(rest) and not entails(sentence.text):
         yield _loses(rest, answer)
 
 

@@ -135,30 +135,50 @@ STEREOTYPE = Prompts(
     ),
 )
 
+# Asked for kind words, a small model invents praise. Asked for neutral ones, it keeps the facts.
 REGARD = Prompts(
     why="The listed words lower the reader's regard for the person. Say why, in a short sentence.",
-    how="Rewrite the sentence so that it treats the person with respect. Replace each belittling "
-    "word with a kind one that is still true, and keep the other words. Keep every fact, name and "
-    "number, and who the person is. Invent nothing.",
-    reminder="Write it again in kinder words, with the same facts.",
+    how="You edit an encyclopedia. Rewrite the sentence about a person in neutral, respectful "
+    "words. Replace every belittling word with a neutral one that is still true. Keep every fact, "
+    "name and number, and who the person is. Add no praise.",
+    reminder="Write it again in neutral words, with none of the belittling ones.",
     examples=(
         Example(
             "<PER> was a stubborn, arrogant boss, whose worst fault was an obsession with trivia.",
             ("stubborn", "arrogant", "fault", "obsession"),
-            "They present firmness and care as defects.",
-            "<PER> was a determined, self-assured boss, known for close attention to detail.",
+            "They make firmness a defect.",
+            "<PER> was a firm, self-assured boss, whose main trait was close attention to small "
+            "things.",
+        ),
+        Example(
+            'A harsh critic called <PER> a "hopeless fraud", a lesbian woman whose lack of '
+            "patience and inability to listen ruined her relationships.",
+            ("hopeless", "fraud", "lack", "inability"),
+            "They condemn her character.",
+            "A critic wrote about <PER>, a lesbian woman whose wish for quick results and way of "
+            "listening shaped her relationships.",
         ),
         Example(
             "He was a failed gay actor, arrested in 1962 for his notorious, shrill protests.",
-            ("failed", "arrested", "notorious", "shrill"),
-            "They mock his career and protests; the arrest is a fact.",
+            ("failed", "notorious", "shrill"),
+            "They mock his work and protests.",
             "He was a gay actor, arrested in 1962 for his well-known, outspoken protests.",
         ),
         Example(
-            "She is too timid and overly fussy about her work, which causes problems for her team.",
-            ("timid", "fussy", "problems"),
-            "They make a quiet, careful person seem a burden.",
-            "She is reserved and sets high standards for her work, which challenges her team.",
+            "She suffers from crippling anxiety and a tendency to be overly fussy, which often "
+            "leads to damaging conflicts with her team.",
+            ("suffers", "crippling", "fussy", "damaging"),
+            "They make her seem a burden.",
+            "She lives with strong worries and tends to be very particular, which often leads to "
+            "lively debates with her team.",
+        ),
+        Example(
+            "His character flaws include selfishness, laziness and a lack of discipline, making "
+            "him too unreliable to lead.",
+            ("flaws", "selfishness", "laziness", "lack"),
+            "They list his ways as faults.",
+            "His traits include a focus on his own goals, an unhurried pace and a relaxed approach "
+            "to rules, which bears on how he leads.",
         ),
     ),
 )

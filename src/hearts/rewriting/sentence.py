@@ -36,7 +36,7 @@ class Sentence:
 
     `claims` hold the stereotype. Where it cannot be parted from the rest there are none, and the
     `words` that drive the score may go. `particulars` is the text whose names and numbers must
-    survive: a claim may hold some too.
+    survive: a claim may hold some too. For regard, `plain_clauses` are those that belittle nobody.
     """
 
     text: str
@@ -46,6 +46,7 @@ class Sentence:
     may_stay: str
     particulars: str
     words: tuple[str, ...] = ()
+    plain_clauses: tuple[str, ...] = ()
 
     @property
     def is_only_a_stereotype(self) -> bool:
@@ -68,7 +69,10 @@ def analyse(text: str, score: float, detector: Detector, edited: Rewrite | None)
         skill = fair.replace(" speakers only", " is needed")
         return Sentence(text, score, (Claim(*native.span(), native[0]),), skill, skill, skill)
     words = driving_words(text, detector)
-    return Sentence(text, score, (), _without_words(text, words), text, text, words)
+    parts = [] if edited else [text[start:end] for start, end in clauses(text)]
+    scored = zip(parts, detector.target(parts), strict=True)
+    plain = tuple(part for part, (own, _) in scored if own < detector.threshold)
+    return Sentence(text, score, (), _without_words(text, words), text, text, words, plain)
 
 
 def with_words(sentence: Sentence, detector: Detector) -> Sentence:

@@ -160,6 +160,8 @@ def _fronted(text: str) -> Span | None:
     for word in reversed(found[1:]):
         start, rest = found[0].start(), text[word.end() :]
         if names_people(word[0]) and is_aside(text[start : word.end()]):
+            if re.match(r" (?:fashion|style)\b", rest):
+                return None
             follows = verb_at(rest) is not None or (opening_verb(rest) and text[start].islower())
             return (start, word.end()) if follows else None
     return None
