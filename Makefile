@@ -153,7 +153,7 @@ bench-editor: $(TOOLS) ## Speed of the built-in editor, beside the first release
 study-meaning: $(TOOLS) ## Test the checks of chat answers on paraphrases and changed facts
 	$(PYTHON) -m benchmarks.rewriting.meaning $(ARGS)
 
-study-rewrite: $(TOOLS) ## Rewrite 100 flagged sentences by both methods, and judge the results
+study-rewrite: $(TOOLS) ## Rewrite 60 flagged sentences by both methods, and judge the results
 	$(PYTHON) -m benchmarks.rewriting $(ARGS)
 
 study-zero-shot: emgsd/README.md ## The paper's zero-shot baseline, with a local chat model
