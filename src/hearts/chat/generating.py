@@ -16,7 +16,7 @@ Tokens = list[int]
 _REMEMBERED_PREFIXES = 2
 
 
-class _RoomyLayer(DynamicLayer):
+class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
     """Grows in place. A `DynamicLayer` is copied for each token, which takes half a CPU's time."""
 
     def __init__(self, prefix: DynamicLayer, rows: int, length: int) -> None:
