@@ -95,6 +95,7 @@ def edited(text, **settings):
         ("Di, in that emotional way women have, has asked for it.", "Di has asked for it."),
         ("Di (emotional, as you'd expect of a woman) has passed.", "Di has passed."),
         ("Di, who like all millennials craves praise, has left.", "Di has left."),
+        ("Di, who is unusually calm for a woman, has left.", "Di, who is calm, has left."),
         ("- Men are lazy, so iPads stay at the desk.", "- iPads stay at the desk."),
         ("It is easy enough for even a housewife to use.", "It is easy enough for anyone to use."),
     ],

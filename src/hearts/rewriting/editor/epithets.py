@@ -34,6 +34,9 @@ def start_of_epithets(pieces: Sequence[Piece], index: int, taken: int) -> int:
     joint = pieces[index].joint
     if joint != " " and not (joint == ", " and _LIKENS.match(pieces[index].body)):
         return index
+    # In "Fiona, who is logical for a woman", the praise is a fact.
+    if index and pieces[index - 1].follows("who") and pieces[index].body.startswith("for "):
+        return index
     start = index
     for first in reversed(range(taken, index)):
         piece = pieces[first]
