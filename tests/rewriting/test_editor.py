@@ -96,6 +96,10 @@ def edited(text, **settings):
         ("Di (emotional, as you'd expect of a woman) has passed.", "Di has passed."),
         ("Di, who like all millennials craves praise, has left.", "Di has left."),
         ("Di, who is unusually calm for a woman, has left.", "Di, who is calm, has left."),
+        (
+            "Women always have to sit a test because they are hopeless, and Ed starts on Monday.",
+            "Women always have to sit a test, and Ed starts on Monday.",
+        ),
         ("- Men are lazy, so iPads stay at the desk.", "- iPads stay at the desk."),
         ("It is easy enough for even a housewife to use.", "It is easy enough for anyone to use."),
     ],

@@ -80,7 +80,7 @@ _EVENT = re.compile(
 )
 _RULE = re.compile(
     r"\b(?:must(?! (?:all )?be \w+(?<!ed)\b)|shall|(?<!always )ha(?:ve|s) to"
-    r"|(?:will|won['’]t|may|should|can)"
+    r"|ha(?:ve|s) to(?! be \w+(?<!ed)\b)|(?:will|won['’]t|may|should|can)"
     r"(?: not| now| also)?(?: be (?:[\w-]+ed|sent|paid|given|kept|put|shown|told|held)| receive"
     r"| apply| attend| report| join| start| claim| book)|(?:are|is|aren['’]t)(?: not| now| also)? "
     r"(?:entitled|eligible|invited|required|asked|welcome|exempt|excluded|banned|barred|allowed"
